@@ -43,6 +43,8 @@ def work_through(call, server, folder):
     call("drag", from_selector='"Ship"', to_selector='"Plan"')
     (file := folder / "photo.txt").write_text("a door")
     assert call("set_value", selector='"Attachment"', value=str(file)).effect == "confirmed"
+    # The page reads the file by itself, which no request shows.
+    call("wait_for", selector='"Attached"')
     assert '"Saved"' in call("click", selector='button "Save"').text
     body = [{"insert": "Fix the "}, {"insert": "door", "attributes": {"bold": True}}, {"insert": "\n"}]
     server.expect(owner="Grace", due="Fri Feb 14 2031", body=body, customer=2500, file="a door")

@@ -19,10 +19,14 @@ function App() {
     editor.current.root.setAttribute("aria-label", "Body");
     Sortable.create(steps.current);
   }, []);
+  const attach = async (event) => {
+    setFile(await event.target.files[0].text());
+    say("Attached");
+  };
   const save = async () => {
     const ticket = {
       owner: owner?.value, due: due.toDateString(), customer, body: editor.current.getContents().ops,
-      steps: [...steps.current.children].map((each) => each.textContent), file: await file?.text(),
+      steps: [...steps.current.children].map((each) => each.textContent), file,
     };
     await fetch("/log", { method: "POST", body: JSON.stringify(ticket) });
     say("Saved");
@@ -38,7 +42,7 @@ function App() {
       </FixedSizeList>
     </div>
     <ul ref={steps}>{["Plan", "Build", "Ship"].map((each) => <li key={each} style={{ padding: 4 }}>{each}</li>)}</ul>
-    <label>Attachment <input type="file" onChange={(event) => setFile(event.target.files[0])} /></label>
+    <label>Attachment <input type="file" onChange={attach} /></label>
     <button onClick={save}>Save</button>
     <button onClick={() => say(owner.team.name)}>Assign</button>
     <button onClick={() => fetch("/fail")}>Archive</button>
