@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 from unittest import mock
 
@@ -91,6 +91,27 @@ class Person(Screen):
         self.click(*self.place_of(card, button))
         until(lambda: card.id not in [each.id for each in self.windows(CARD)])
         self.move(*pointer)
+
+    @contextmanager
+    def opening_menu(self):
+        """Waits until the menu has the keyboard. Qt maps it first, and a key in between goes to the focused window."""
+        focused = self.focus()
+        watched = self.root if focused <= xproto.InputFocus.PointerRoot else focused
+
+        def listen(mask):
+            self.core.ChangeWindowAttributesChecked(watched, xproto.CW.EventMask, [mask]).check()
+
+        def is_grabbed():
+            events = list(iter(self.connection.poll_for_event, None))
+            return any(
+                isinstance(each, xproto.FocusOutEvent) and each.mode == xproto.NotifyMode.Grab for each in events
+            )
+
+        listen(xproto.EventMask.FocusChange)
+        yield
+        self.wait_for(MENU)
+        until(is_grabbed)
+        listen(xproto.EventMask.NoEvent)
 
     def read(self, name):
         """What a screen reader would find in Deskhand's windows under a name that starts so: its area, or None."""
