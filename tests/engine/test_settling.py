@@ -1,10 +1,12 @@
 """An action's reply waits for what follows from it, and no longer than it must."""
 
 import itertools
+from dataclasses import replace
 from functools import partial
 
 import pytest
 
+from support.memory.agent import Agent, dispatcher_for
 from support.memory.widgets import Widget, button, item, menu, text, textbox
 
 
@@ -144,6 +146,20 @@ def test_an_app_that_quits_on_a_click_is_reported_closed(form, agent):
     form["Idle"].on_press = form.close
     reply = click(agent, form, "Idle")
     assert (reply.effect, reply.closed) == ("changed", [form.id])
+
+
+@pytest.mark.parametrize("waits", [0, 3])
+def test_a_file_dialog_that_shows_after_the_last_look_is_in_the_reply(waits, form, desktop, loop, person):
+    asked = itertools.count()
+
+    def awaits_dialog(pid, since):
+        if (turn := next(asked)) == waits:
+            form.dialog("Save As", button("Save"))
+        return turn < waits
+
+    agent = Agent(loop, dispatcher_for(replace(desktop.backend(), awaits_dialog=awaits_dialog), person))
+    reply = click(agent, form, "Idle")
+    assert (reply.effect, titles(reply)) == ("changed", ["Save As"])
 
 
 def test_another_apps_new_window_is_no_effect(form, desktop, agent, later):

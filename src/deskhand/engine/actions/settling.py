@@ -56,8 +56,11 @@ async def observe(call: Call, before: Baseline, patience: float, report: bool = 
     """Whether the input changed anything, and what, once the app has gone quiet. A first change may take `patience`."""
     started, ticking = time.monotonic(), set[int]()
     last, quiet_since = await _settle(call, before, patience)
-    if await _awaits_dialog(call, before):
+    if was_awaited := await _awaits_dialog(call, before):
         await call.waits.until("a file dialog", _PORTAL_SECONDS, partial(_awaits_dialog, call, before), operator.not_)
+    # A dialog that is no longer awaited may have shown since the last look.
+    shown = {each.id for each in _opened(call, before, call.backend.windows.all())}
+    if was_awaited or shown - {each.id for each in last.opened}:
         last, quiet_since = await _settle(call, before, 0)
     places, is_quiet = effects.rewritten(before, last), quiet_since < math.inf
     is_prompt = not places or (quiet_since - started < _PROMPT_SECONDS and not effects.shows_a_time(last, places))
@@ -180,13 +183,8 @@ async def _look(call: Call, before: Baseline) -> Look:
     await backend.windows.caught_up(main)
     await backend.windows.manager_caught_up()
     began = time.monotonic()
-    windows, known = backend.windows.all(), {each.id: each for each in before.windows}
-    now = {each.id: each for each in windows}
-    opened = [
-        each
-        for each in reversed(windows)
-        if each.id not in known and (each.pid == main.pid or _is_its_helper(call, each, main, windows))
-    ]
+    windows = backend.windows.all()
+    now, opened = {each.id: each for each in windows}, _opened(call, before, windows)
     closed = [each.id for each in before.windows if each.pid == main.pid and each.id not in now]
     # When a dialog has gone, what matters is the window that it came from.
     subject = now.get(main.id) or now.get(main.owner_id or 0)
@@ -202,6 +200,15 @@ async def _look(call: Call, before: Baseline) -> Look:
     if before.pixels and main.id in now:
         look.pixels = await pixels_of(call, now[main.id])
     return look
+
+
+def _opened(call: Call, before: Baseline, windows: list[Window]) -> list[Window]:
+    main, known = before.scene.main.window, {each.id for each in before.windows}
+    return [
+        each
+        for each in reversed(windows)
+        if each.id not in known and (each.pid == main.pid or _is_its_helper(call, each, main, windows))
+    ]
 
 
 def _is_its_helper(call: Call, window: Window, main: Window, windows: list[Window]) -> bool:
