@@ -1,5 +1,6 @@
 """What reaches a Wayland window, in the background and in the foreground."""
 
+import time
 from concurrent import futures
 
 import pytest
@@ -99,6 +100,8 @@ def test_foreground_input_waits_for_the_person_and_stops_for_them(desk, start, a
     while not typing.done():
         desk.hands.move(900, 600)
         desk.hands.move(901, 600)
+        # At a fast mouse's rate. A flood overfills the witness's socket, and the compositor drops it.
+        time.sleep(0.002)
     with pytest.raises(RefusedError, match="person_active"):
         agent.finish(typing)
     assert len(form.state()["name"]) < 6000
