@@ -183,6 +183,7 @@ class X11Input:
             # Qt hears the seat's pointer, and not its keys.
             if layout and route is Route.SEAT and window.app.toolkit is Toolkit.QT:
                 self._send(other, [Key(code, True, mask) for code, mask in layout.modifiers(modifiers_of(gesture))])
+                await self._windows.caught_up(window)
             for done, part in enumerate(parts, 1):
                 held = layout.modifiers(modifiers_of(part)) if layout else ()
                 # A toolkit may take keys by a slower path than the pointer.
