@@ -59,8 +59,8 @@ async def observe(call: Call, before: Baseline, patience: float, report: bool = 
     if was_awaited := await _awaits_dialog(call, before):
         await call.waits.until("a file dialog", _PORTAL_SECONDS, partial(_awaits_dialog, call, before), operator.not_)
     # A dialog that is no longer awaited may have shown since the last look.
-    shown = {each.id for each in _opened(call, before, call.backend.windows.all())}
-    if was_awaited or shown - {each.id for each in last.opened}:
+    known = {each.id for each in last.opened}
+    if was_awaited or any(each.id not in known for each in _opened(call, before, call.backend.windows.all())):
         last, quiet_since = await _settle(call, before, 0)
     places, is_quiet = effects.rewritten(before, last), quiet_since < math.inf
     is_prompt = not places or (quiet_since - started < _PROMPT_SECONDS and not effects.shows_a_time(last, places))
