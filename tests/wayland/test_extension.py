@@ -35,11 +35,10 @@ def test_it_hands_out_nothing_while_the_screen_is_locked(desk, start, agent, tmp
     form = start("gtk3", ready="button")
     agent("capture", action="start", pid=form.pid, recording_path=str(tmp_path / "form.mp4"), preview=False)
     with desk.session.locked():
-        # The recording comes first, since the list of windows that it last asked for serves calls for 50 ms.
-        until(lambda: "locked" in agent("capture", action="status").text)
         for tool, arguments in (("list_windows", {}), ("get_window_state", {}), ("type_text", TYPING)):
             error = agent.refusal(tool, pid=form.pid, **arguments)
             assert error.code == "needs_person" and "locked" in error.text
+        until(lambda: "locked" in agent("capture", action="status").text)
         assert desk.call("status")["ok"]
     assert agent("get_window_state", pid=form.pid).image
 

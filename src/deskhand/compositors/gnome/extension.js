@@ -70,6 +70,9 @@ class Client {
             showCursor: (...values) => this._pictures.showCursor(...values),
             hideCursor: key => this._pictures.hideCursor(key),
         };
+        const tellOfLock = () => isLocked() && this._send({event: 'locked', id: 0});
+        Main.sessionMode.connectObject('updated', tellOfLock, this);
+        Main.screenShield?.connectObject('active-changed', tellOfLock, this);
         this._send({event: 'ready', id: PROTOCOL});
     }
 
@@ -86,6 +89,8 @@ class Client {
     // However the daemon has ended, the person gets everything back.
     end() {
         this._ending.cancel();
+        Main.sessionMode.disconnectObject(this);
+        Main.screenShield?.disconnectObject(this);
         this._keeper.takeBack();
         this._devices.destroy();
         this._pictures.destroy();

@@ -110,6 +110,8 @@ class KwinLink(ShellLink):
             return False
         if message.member in ("AboutToLock", "ActiveChanged"):
             self._is_locked = message.member == "AboutToLock" or bool(message.body[0])
+            if self._is_locked:
+                self._announce("locked")
         if message.message_type is not MessageType.METHOD_CALL:
             return False
         if message.member == "Tell":

@@ -87,8 +87,12 @@ class ShellLink:
         message = msgspec.json.decode(text, type=Message)
         if (answer := self._awaited.get(message.number)) and not answer.done():
             answer.set_result(message)
-        for listener in self.listeners if message.event and not self._loop.is_closed() else ():
-            self._loop.call_soon_threadsafe(listener, message.event, message.id)
+        if message.event:
+            self._announce(message.event, message.id)
+
+    def _announce(self, event: str, view_id: int = 0) -> None:
+        for listener in () if self._loop.is_closed() else self.listeners:
+            self._loop.call_soon_threadsafe(listener, event, view_id)
 
     async def _ask(self, name: str, values: tuple[object, ...]) -> Any:
         number = next(self._numbers)

@@ -36,6 +36,7 @@ class ShellWindows(WaylandWindows):
         self.accessibility = self._selections = KeepingSelections(self._frame_of)
         self._link = link
         self._true_pids: dict[int, int] = {}
+        link.listeners.append(self._hear)
 
     def layout(self) -> Layout:
         x11_ids = self.xwayland.display.managed() if self.xwayland else ()
@@ -109,6 +110,11 @@ class ShellWindows(WaylandWindows):
         if window := next((windows[each] for each in window_ids if each in windows), None):
             return (view := self.view_of(window)), _in_view(window, view, point)
         return None
+
+    def _hear(self, event: str, _view_id: int) -> None:
+        # Asking for the list is how a call learns of the lock.
+        if event == "locked":
+            self._listed_at = 0
 
     def _with_true_pid(self, view: View) -> View:
         # KWin may go by the pid that an X11 app claims.
