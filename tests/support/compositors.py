@@ -161,6 +161,7 @@ class Gnome(Session):
     """Without Deskhand's extension."""
 
     name = "gnome"
+    hertz, is_animated = 60, False
 
     def __init__(self, *scales, is_physical=False):
         """A monitor of SIZE at each scale, from left to right. Up to GNOME 49, whole scales are physical by default."""
@@ -171,7 +172,7 @@ class Gnome(Session):
         self.environment |= {"XDG_CURRENT_DESKTOP": "GNOME", "WAYLAND_DISPLAY": "wayland-0"}
         self.start_buses()
         for setting in (
-            "org.gnome.desktop.interface enable-animations false",
+            f"org.gnome.desktop.interface enable-animations {str(self.is_animated).lower()}",
             "org.gnome.desktop.interface enable-hot-corners false",
             "org.gnome.desktop.session idle-delay 0",
             "org.gnome.shell welcome-dialog-last-shown-version '999'",
@@ -185,8 +186,9 @@ class Gnome(Session):
             self.run("gsettings", "set", "org.gnome.mutter", "experimental-features", fractional)
         self.install_extensions()
         self.start_pipewire()
-        monitors = [f"--virtual-monitor={SIZE[0] * each:.0f}x{SIZE[1] * each:.0f}" for each in self.scales]
-        self.spawn("gnome-shell", "--headless", "--wayland", *monitors, environment={"WAYLAND_DISPLAY": ""})
+        options = [f"--virtual-monitor={SIZE[0] * each:.0f}x{SIZE[1] * each:.0f}@{self.hertz}" for each in self.scales]
+        options += ["--force-animations"] if self.is_animated else []
+        self.spawn("gnome-shell", "--headless", "--wayland", *options, environment={"WAYLAND_DISPLAY": ""})
         until(lambda: "GNOME Shell started" in (self.folder / "log").read_text(errors="replace"), 120)
         said = (self.folder / "log").read_text(errors="replace")
         self.environment["DISPLAY"] = said.partition("Using public X11 display ")[2].partition(",")[0]

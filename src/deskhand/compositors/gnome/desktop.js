@@ -88,6 +88,15 @@ export class Desktop {
         return pointer().map(Math.round);
     }
 
+    // The pointer goes by what is drawn, which follows the stack at the next frame, or after an animation.
+    isMoving() {
+        const actors = global.get_window_actors().filter(({meta_window: window}) =>
+            window && !window.is_override_redirect() && !window.is_hidden());
+        const stack = global.display.sort_windows_by_stacking(actors.map(actor => actor.meta_window));
+        return Boolean(Main.wm._switchInProgress || global.display.focus_window?.is_hidden()) || stack.some(isElsewhere) ||
+            actors.some((actor, place) => actor.meta_window !== stack[place] || actor.get_transition('scale-x'));
+    }
+
     // Its id and pid. Zeros where the shell itself, or nothing, would take a click.
     windowAt(x, y) {
         let actor = Main.modalCount ? null : global.stage.get_actor_at_pos(Clutter.PickMode.REACTIVE, x, y);

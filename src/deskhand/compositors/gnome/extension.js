@@ -51,8 +51,10 @@ class Client {
         this._desktop = new Desktop(this._devices, () => this._keeper.notice());
         this._pictures = new Pictures(this._desktop);
         this._keeper = new Keeper(this._desktop, (event, id) => this._send({event, id}));
+        const shared = requests(this._desktop, this._keeper);
         this._offered = {
-            ...requests(this._desktop, this._keeper),
+            ...shared,
+            list: () => ({...shared.list(), moving: this._desktop.isMoving()}),
             lend: id => {
                 checkUngrabbed();
                 this._keeper.lend(id);

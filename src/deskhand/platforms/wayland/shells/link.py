@@ -51,6 +51,8 @@ class Layout(msgspec.Struct, frozen=True):
     # Back to front.
     views: list[View]
     pointer: Point
+    # Whether a click would still find some window out of its place.
+    moving: bool = False
 
 
 class Message(msgspec.Struct):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -23,7 +24,7 @@ from deskhand.platforms.wayland.windows import NATIVE_IDS, Listing, WaylandWindo
 from deskhand.platforms.wayland.xwayland import Xwayland
 from deskhand.ports import Apps
 
-_RENEW_SECONDS = 0.4
+_RENEW_SECONDS, _REST_SECONDS, _POLL_SECONDS = 0.4, 2.0, 0.01
 _FILE_MANAGER = "org.gnome.Nautilus"
 
 
@@ -41,7 +42,7 @@ class ShellWindows(WaylandWindows):
     def layout(self) -> Layout:
         x11_ids = self.xwayland.display.managed() if self.xwayland else ()
         layout = msgspec.convert(self._link.ask("list", x11_ids), Layout)
-        return Layout([self._with_true_pid(each) for each in layout.views], layout.pointer)
+        return msgspec.structs.replace(layout, views=[self._with_true_pid(each) for each in layout.views])
 
     def view_of(self, window: Window) -> View:
         if view := next((each for each in self.layout().views if _id_of(each) == window.id), None):
@@ -83,12 +84,15 @@ class ShellWindows(WaylandWindows):
         renewing = asyncio.create_task(renew())
         try:
             await self._selections.hand_over(window)
+            await self._wait_for_rest()
             yield
         finally:
             renewing.cancel()
             self._listed_at = 0
             with ignoring(DeskhandError):
                 self._link.ask("takeBack")
+                # The shell may hold the keyboard while it slides back to the person's workspace.
+                await self._wait_for_rest()
 
     def screen_point(self, window: Window, point: Point) -> Point:
         if window.kind == "popup" and is_native(window):
@@ -110,6 +114,11 @@ class ShellWindows(WaylandWindows):
         if window := next((windows[each] for each in window_ids if each in windows), None):
             return (view := self.view_of(window)), _in_view(window, view, point)
         return None
+
+    async def _wait_for_rest(self) -> None:
+        deadline = time.monotonic() + _REST_SECONDS
+        while self.layout().moving and time.monotonic() < deadline:
+            await asyncio.sleep(_POLL_SECONDS)
 
     def _hear(self, event: str, _view_id: int) -> None:
         # Asking for the list is how a call learns of the lock.
