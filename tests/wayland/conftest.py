@@ -9,9 +9,8 @@ from support.wayland_desk import WaylandDesk, Witness
 
 # Debian 12 has neither a GNOME that loads the extension nor Plasma 6. `scripts/test-debian` runs these.
 # Their roots have no Chromium.
-collect_ignore = (
-    ["test_browser.py"] if IS_NEWER else ["test_shells.py", "test_extension.py", "test_kde.py", "test_scaled.py"]
-)
+_NEWER_ONLY = ["test_shells.py", "test_extension.py", "test_coming_forward.py", "test_kde.py", "test_scaled.py"]
+collect_ignore = ["test_browser.py"] if IS_NEWER else _NEWER_ONLY
 
 
 @pytest.fixture(scope="package", params=SESSIONS, ids=name_of)
