@@ -4,6 +4,7 @@ import re
 import subprocess
 import time
 
+import psutil
 import pytest
 
 from support.agent import Agent, RefusedError
@@ -237,16 +238,24 @@ def test_a_taskbar_leads_to_the_card(app, person, desk, agent, tmp_path):
     agent.finish(asking.call)
 
 
-@pytest.mark.full
-def test_orca_announces_the_card_and_speaks_all_of_it(ask, person, desk, agent, tmp_path):
-    def wait_for(speech):
-        until(
-            lambda: log.exists() and any(speech in each for each in re.findall("SPEECH OUTPUT.*", log.read_text())), 40
-        )
-
+@pytest.fixture
+def orca_log(desk, tmp_path):
     # Orca writes its log in blocks, except to a terminal.
-    log = tmp_path / "orca.log"
-    desk.spawn(["script", "--quiet", "--flush", "--command", "orca --debug-file /dev/tty", log], tmp_path)
+    log, command = tmp_path / "orca.log", "exec orca --debug-file /dev/tty"
+    terminal = desk.spawn(["script", "--quiet", "--flush", "--command", command, log], tmp_path)
+    (orca,) = until(psutil.Process(terminal.pid).children)
+    until(log.exists)
+    yield log
+    # It has a session of its own, and would outlive the terminal.
+    orca.kill()
+    terminal.wait(10)
+
+
+@pytest.mark.full
+def test_orca_announces_the_card_and_speaks_all_of_it(orca_log, ask, person, agent):
+    def wait_for(speech):
+        until(lambda: any(speech in each for each in re.findall("SPEECH OUTPUT.*", orca_log.read_text())), 40)
+
     wait_for("Screen reader on")
     asking = ask()
     wait_for(f"Deskhand asks: {TITLE}")
