@@ -9,6 +9,7 @@ import pytest
 
 from support.agent import Agent
 from support.browsers import browser_command
+from support.desk import APPS
 from support.waiting import until
 
 TOOLKITS = ["gtk3", "gtk4", "qt"]
@@ -35,6 +36,16 @@ def test_a_thousand_characters_with_hundreds_of_distinct_ones(toolkit, covered, 
     app, text = covered(toolkit), (HARD + CJK + "The quick brown fox. " * 40)[:1000]
     assert type_name(agent, app, text).effect == "confirmed"
     app.expect(name=text)
+
+
+def test_typing_goes_on_while_the_app_waits_for_a_screen_reader_at_each_key(desk, start, agent, tmp_path):
+    heard, text = tmp_path / "heard", "takes a while to hear"
+    desk.spawn(["/usr/bin/python3", APPS / "slow_listener.py", heard], tmp_path)
+    until(heard.exists)
+    app = start("gtk3", ready="button")
+    assert type_name(agent, app, text).effect == "confirmed"
+    app.expect(name=text)
+    assert "while" in heard.read_text()
 
 
 def test_hard_text_in_chromium(covered, agent, site, tmp_path):

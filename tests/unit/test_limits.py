@@ -81,6 +81,7 @@ ROWS = {
     "OCR_SECONDS": ("Reading text from one picture", 0),
     "OCR_IDLE_SECONDS": ("The process that reads pictures, when idle", 0),
     "APP_SILENCE_SECONDS": ("Silence before", 0),
+    "SLOW_KEY_SECONDS": ("More for each further key", 0),
 }
 APP, ACCOUNT = App("Editor", "editor", "/usr/bin/editor"), Account("https://hub.example", "desk", "password")
 ME, OTHER = Caller("1", "me", 0), Caller("2", "other", 0)

@@ -52,6 +52,7 @@ def open_backend(display_name: str, private_desktop: str | None, on_lost: Callab
         lambda: display.properties(display.root, "AT_SPI_BUS")[0].decode("latin-1"),
         redraws=X11Redraws(display, windows, capture),
     )
+    sender.ping = accessibility.ping
     dialogs = FileDialogs(windows, SideThread(), Bus(lambda: ""))
     return Backend(
         "x11+atspi",

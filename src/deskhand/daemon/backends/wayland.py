@@ -106,6 +106,8 @@ def open_backend(socket_path: str, on_lost: Callable[[], None]) -> Backend:
     session = _Session(connection, side, apps, Toplevels(side), xwayland)
     compositor = _gnome(session, on_lost) or _kde(session) or _sway(session) or _wlroots(session) or _portals(session)
     windows = compositor.windows
+    if xwayland:
+        xwayland.input.ping = windows.accessibility.ping
     windows.more_checks = lambda: [*compositor.checks(), side.run(checks.tray(session.is_gnome))]
     dialogs = FileDialogs(windows, side, session.toplevels.bus)
     guard = compositor.guard(dialogs)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Collection, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, nullcontext, suppress
 
 from xcffib import ConnectionException
 
 from deskhand.model.apps import Toolkit, Window
 from deskhand.model.debug import ignoring, ignoring_codes
-from deskhand.model.errors import DeskhandError, window_closed
+from deskhand.model.errors import DeskhandError, app_not_responding, window_closed
 from deskhand.model.geometry import Point
 from deskhand.model.gestures import (
     PRESS_SECONDS,
@@ -30,6 +30,7 @@ from deskhand.model.gestures import (
     parts_of,
 )
 from deskhand.model.keys import Chord
+from deskhand.model.limits import APP_SILENCE_SECONDS, SLOW_KEY_SECONDS
 from deskhand.platforms.foreground_policy import Foreground, check_is_for_apps, unsendable
 from deskhand.platforms.x11 import events, keymap, steps, xtest_input
 from deskhand.platforms.x11.attention import Attention
@@ -62,6 +63,8 @@ class X11Input:
         self._attention = Attention(display, windows, guard, self._escape)
         self._loan_lock, self._holes_lock = asyncio.Lock(), asyncio.Lock()
         self._loan_expiry: asyncio.TimerHandle | None = None
+        # Asks through accessibility whether the app runs.
+        self.ping: Callable[[Window], Awaitable[bool]] | None = None
         guard.on_person_arrives = self._attention.release
         # A daemon that crashed may have left some lent.
         self._take_back_keycodes()
@@ -154,9 +157,19 @@ class X11Input:
                     await self._windows.manager_caught_up()
                 for strokes in [[each] for each in run.strokes] if pace or hold_s else [run.strokes]:
                     await self._strokes(self._attention.keyboard_target(window), route, strokes, hold_s)
-                    await self._windows.caught_up(window)
+                    await self._wait_for_keys(window, len(strokes))
                     if pace:
                         await pace()
+
+    async def _wait_for_keys(self, window: Window, count: int) -> None:
+        """GTK 3 waits for a screen reader at each key, and meanwhile answers only through accessibility."""
+        deadline = time.monotonic() + APP_SILENCE_SECONDS + SLOW_KEY_SECONDS * (count - 1)
+        while True:
+            with ignoring_codes("app_not_responding"):
+                await self._windows.caught_up(window)
+                return
+            if time.monotonic() >= deadline or not (self.ping and await self.ping(window)):
+                raise app_not_responding(window.app.name)
 
     async def pointer(self, window: Window, route: Route, gesture: Gesture) -> None:
         try:
