@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -14,6 +13,7 @@ from deskhand.model.apps import Window
 from deskhand.model.debug import ignoring
 from deskhand.model.errors import DeskhandError, window_closed
 from deskhand.model.geometry import Point, Rect
+from deskhand.model.polling import until_async
 from deskhand.platforms.atspi.toplevels import Toplevel, Toplevels
 from deskhand.platforms.foreground_policy import out_of_reach
 from deskhand.platforms.linux.services import pid_of
@@ -24,7 +24,7 @@ from deskhand.platforms.wayland.windows import NATIVE_IDS, Listing, WaylandWindo
 from deskhand.platforms.wayland.xwayland import Xwayland
 from deskhand.ports import Apps
 
-_RENEW_SECONDS, _REST_SECONDS, _POLL_SECONDS = 0.4, 2.0, 0.01
+_RENEW_SECONDS, _REST_SECONDS = 0.4, 2.0
 _FILE_MANAGER = "org.gnome.Nautilus"
 
 
@@ -116,9 +116,7 @@ class ShellWindows(WaylandWindows):
         return None
 
     async def _wait_for_rest(self) -> None:
-        deadline = time.monotonic() + _REST_SECONDS
-        while self.layout().moving and time.monotonic() < deadline:
-            await asyncio.sleep(_POLL_SECONDS)
+        await until_async(lambda: not self.layout().moving, _REST_SECONDS)
 
     def _hear(self, event: str, _view_id: int) -> None:
         # Asking for the list is how a call learns of the lock.
