@@ -5,6 +5,7 @@ import signal
 import subprocess
 import time
 
+import psutil
 import pytest
 
 from support.agent import Agent
@@ -38,14 +39,43 @@ def test_a_thousand_characters_with_hundreds_of_distinct_ones(toolkit, covered, 
     app.expect(name=text)
 
 
-def test_typing_goes_on_while_the_app_waits_for_a_screen_reader_at_each_key(desk, start, agent, tmp_path):
-    heard, text = tmp_path / "heard", "takes a while to hear"
-    desk.spawn(["/usr/bin/python3", APPS / "slow_listener.py", heard], tmp_path)
-    until(heard.exists)
+@pytest.fixture
+def heard(desk, tmp_path):
+    """The file in which a stand-in for a screen reader notes each key."""
+    file = tmp_path / "heard"
+    listener = desk.spawn(["/usr/bin/python3", APPS / "slow_listener.py", file], tmp_path)
+    until(file.exists)
+    yield file
+    listener.terminate()
+    listener.wait(20)
+
+
+def test_typing_goes_on_while_the_app_waits_for_a_screen_reader_at_each_key(heard, start, agent):
+    text = "takes a while to hear"
     app = start("gtk3", ready="button")
     assert type_name(agent, app, text).effect == "confirmed"
     app.expect(name=text)
     assert "while" in heard.read_text()
+
+
+def test_with_a_screen_reader_a_dialog_that_a_menu_opened_takes_keys(heard, covered, agent, tmp_path):
+    pid = covered(["mousepad"], ready="textbox").pid
+    agent("type_text", pid=pid, text="one")
+    assert "opened: dialog" in agent("invoke_menu", pid=pid, path="File > Save As").text
+    agent("click", pid=pid, selector='listitem "Home"')
+    agent("set_value", pid=pid, selector='textbox "Name:"', value="note")
+    agent("type_text", pid=pid, selector='textbox "Name:"', text="\n")
+    until(lambda: (tmp_path / "note").exists() and (tmp_path / "note").read_text().strip() == "one")
+    assert "Return" in heard.read_text()
+
+
+def test_connections_of_finished_actions_do_not_pile_up(covered, agent):
+    pid = covered(["mousepad"], ready="textbox").pid
+    counts = []
+    for _ in range(6):
+        agent("invoke_menu", pid=pid, path="View > Line Numbers")
+        counts.append(psutil.Process(pid).num_fds())
+    assert counts[-1] <= counts[0] + 1
 
 
 def test_hard_text_in_chromium(covered, agent, site, tmp_path):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -15,6 +16,7 @@ from deskhand.model.checks import Check
 from deskhand.model.debug import ignoring
 from deskhand.platforms.atspi import calls, embedding
 from deskhand.platforms.atspi.link import Call, GoneError, Link, Ref, SilentError
+from deskhand.platforms.atspi.spent_links import SpentLinks
 from deskhand.platforms.atspi.unlisted import Unlisted
 from deskhand.platforms.linux import bus_peers
 
@@ -61,6 +63,7 @@ class Bus:
         # One connection per app, so that a stuck app holds up no other.
         self._links: dict[str, asyncio.Task[Link]] = {}
         self._direct: dict[str, _Direct] = {}
+        self._spent: defaultdict[str, SpentLinks] = defaultdict(SpentLinks)
         self._listening: WeakKeyDictionary[Link, str] = WeakKeyDictionary()
         self._paused_until: dict[str, float] = {}
         self._unlisted: dict[str, Unlisted] = {}
@@ -97,8 +100,12 @@ class Bus:
 
     async def aside(self, call: Call) -> Any:
         """Makes the call on a connection of its own, which the app may then block without going silent on ours."""
-        await self._link(call.ref.bus)
-        direct = self._direct.get(call.ref.bus)
+        name = call.ref.bus
+        usual = await self._link(name)
+        direct, windows = self._direct.get(name), set()
+        if direct:
+            windows = set(calls.to_refs(await usual.one(_windows_call(name))))
+            self._spent[name].close_finished(windows)
         link = (direct and await direct.open()) or await Link.open(self._address)
         try:
             return await asyncio.wait_for(link.one(call), _ASIDE_SECONDS)
@@ -106,7 +113,10 @@ class Bus:
             # Qt answers only when the dialog that the action opened has closed.
             return True
         finally:
-            link.close()
+            if direct:
+                self._spent[name].keep(link, windows)
+            else:
+                link.close()
 
     async def listen_to(self, name: str, on_event: Callable[[Ref], None]) -> Link:
         """Has the app tell of changes to its objects, until the connection that this returns is closed."""
@@ -174,8 +184,7 @@ class Bus:
         if peer == host_peer:
             return True
         # What has windows of its own is an app, whoever started it.
-        windows = calls.method(Ref(name, calls.ROOT_PATH), "Accessible.GetChildren")
-        return embedding.is_helper(peer, host_peer) and not await (await self._link(name)).one(windows)
+        return embedding.is_helper(peer, host_peer) and not await (await self._link(name)).one(_windows_call(name))
 
     async def _open_main(self) -> Link:
         for address in (os.environ.get("AT_SPI_BUS_ADDRESS", ""), self._published_address(), None):
@@ -201,6 +210,7 @@ class Bus:
     def _forget(self, name: str) -> None:
         opening = self._links.pop(name)
         self._direct.pop(name, None)
+        self._spent.pop(name, SpentLinks()).close_finished()
         self._paused_until.pop(name, None)
         self._unlisted.pop(name, None)
         if opening.done() and not opening.exception():
@@ -235,6 +245,10 @@ class Bus:
 
 def _pid_call(name: str) -> Call:
     return Call(_DAEMON, _DAEMON.bus, "GetConnectionUnixProcessID", "s", [name])
+
+
+def _windows_call(name: str) -> Call:
+    return calls.method(Ref(name, calls.ROOT_PATH), "Accessible.GetChildren")
 
 
 def session_address() -> str:

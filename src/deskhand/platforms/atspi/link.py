@@ -100,6 +100,10 @@ class Link:
     async def one(self, call: Call) -> Any:
         return (await self.many([call]))[0]
 
+    def stop_waiting(self) -> None:
+        """Gives up on the answers that are due, so that their silence does not close the connection."""
+        self._sent.clear()
+
     def close(self, reason: type[Exception] = GoneError) -> None:
         if self.closed:
             return
