@@ -34,4 +34,6 @@ window.connect("focus-in-event", lambda *_: log(focused=True))
 window.connect("focus-out-event", lambda *_: log(focused=False))
 window.maximize()
 window.show_all()
+# Or GTK holds the last motion back until the compositor next lets it draw.
+window.get_window().set_event_compression(False)
 Gtk.main()

@@ -7,6 +7,7 @@ import shlex
 import shutil
 import ssl
 import subprocess
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from support import web, widgets
 from support.agent import RefusedError
 from support.browsers import CHROMIUM_FLAGS, browser_command
 from support.desk import covered_share
+from support.processes import children_with
 from support.waiting import until
 
 
@@ -246,8 +248,8 @@ def test_bad_pages_and_scripts_get_errors_and_the_browser_goes_on(page, server, 
     assert page.refusal("click", selector='"Hang"').dispatched
     assert 'heading "Order"' in page.browser("reload")
     (socket_file,) = (desk.settings.parent / "run").glob("browser-*.sock")
-    for each in psutil.Process(int(socket_file.stem.partition("-")[2])).children(recursive=True):
-        if "--type=renderer" in " ".join(each.cmdline()):
+    for each in children_with("--type=renderer", int(socket_file.stem.partition("-")[2]), recursive=True):
+        with suppress(psutil.NoSuchProcess):
             each.kill()
     until(lambda: "crashed" in page.read())
     assert 'heading "Order"' in page.browser("reload")

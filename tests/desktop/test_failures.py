@@ -11,6 +11,7 @@ import pytest
 from deskhand.desktops import private
 from support.agent import DESKHAND, Agent
 from support.desk import Desk
+from support.processes import has_ended
 from support.waiting import until
 
 
@@ -149,4 +150,4 @@ def test_a_lost_x_server_ends_the_daemon_and_is_named(fragile, tmp_path):
         agent("status")
         os.kill(fragile.desktop.server_pid, signal.SIGTERM)
         assert waiting.result().content[0].text.startswith("no_desktop")
-        until(lambda: not daemon.is_running() or daemon.status() == psutil.STATUS_ZOMBIE)
+        until(lambda: has_ended(daemon))

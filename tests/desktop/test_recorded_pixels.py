@@ -5,11 +5,11 @@ import os
 import signal
 import time
 
-import psutil
 import pytest
 from PIL import Image, ImageChops
 from xcffib import xproto
 
+from support.processes import children_with
 from support.videos import decoded, fitted, let_run
 from support.waiting import until
 
@@ -102,8 +102,7 @@ def test_another_apps_menu_and_the_cursor_leave_nothing_behind(start, desk, agen
 def test_what_changed_while_the_encoder_was_behind_is_not_lost(start, desk, agent, tmp_path):
     app = start("tk")
     recording = Recording(desk, agent, app, tmp_path)
-    children = psutil.Process(desk.daemon_pid()).children()
-    (encoder,) = (each for each in children if "deskhand.recording.encoder" in each.cmdline())
+    (encoder,) = children_with("deskhand.recording.encoder", desk.daemon_pid())
     os.kill(encoder.pid, signal.SIGSTOP)
     try:
         # Enough to fill the pipe, so that the frame of the last small change is dropped.

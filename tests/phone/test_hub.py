@@ -15,6 +15,7 @@ from deskhand.phone.pins import Pins
 from support.agent import DESKHAND
 from support.hub import Hub, Machine, question
 from support.phones import Key
+from support.processes import has_ended
 from support.waiting import until
 
 PASSWORD = "0123456789abcdef" * 2
@@ -97,7 +98,7 @@ def test_a_second_hub_is_refused_and_one_that_was_killed_leaves_no_server_for_lo
     hub.process.kill()
     hub.stop()
     hub.start()
-    until(lambda: not server.is_running() or server.status() == psutil.STATUS_ZOMBIE)
+    until(lambda: has_ended(server))
 
 
 @pytest.mark.parametrize(

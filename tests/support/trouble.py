@@ -6,8 +6,9 @@ import signal
 import time
 from contextlib import contextmanager, suppress
 
-import psutil
 from xcffib import xproto
+
+from support.processes import children_with
 
 _HELD = 0x1F00 | xproto.KeyButMask.Shift | xproto.KeyButMask.Control
 
@@ -24,7 +25,7 @@ def struck(pid, how):
 
 
 def child_of(daemon_pid, module):
-    (child,) = (each for each in psutil.Process(daemon_pid).children() if module in each.cmdline())
+    (child,) = children_with(module, daemon_pid)
     return child
 
 

@@ -63,8 +63,8 @@ class WaylandDesk(Desk):
     def end_apps(self):
         """Those that launch_app started too."""
         for launched in psutil.Process(self.daemon_pid()).children():
-            if "deskhand.ui" not in launched.cmdline() and launched.name() != "sh":
-                with suppress(psutil.Error):
+            with suppress(psutil.Error):
+                if "deskhand.ui" not in launched.cmdline() and launched.name() != "sh":
                     launched.kill()
         super().end_apps()
         # Or the next test's editor would open with this one's draft.

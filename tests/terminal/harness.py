@@ -31,13 +31,6 @@ def eventually(condition, what="the condition"):
     return result
 
 
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
 class Window:
     """Runs a command as a terminal window would: as the leader of a session on a new pty."""
 

@@ -12,7 +12,8 @@ import termios
 import psutil
 import pytest
 
-from terminal.harness import BASH, DESKHAND, PROMPT, Window, eventually, has_ended
+from support.processes import has_ended
+from terminal.harness import BASH, DESKHAND, PROMPT, Window, eventually
 
 
 def shell(script):

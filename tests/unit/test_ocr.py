@@ -9,7 +9,6 @@ import time
 from functools import partial
 from unittest import mock
 
-import psutil
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
@@ -21,6 +20,7 @@ from deskhand.model.readings import Word
 from deskhand.ocr import link, tesseract, windows, words
 from deskhand.ocr.pictures import Pictures
 from deskhand.win32 import ocr
+from support.processes import children_with
 
 WINDOW = Window(1, 1, App("", "", ""), "", Rect(0, 0, 1, 1), Rect(0, 0, 1, 1))
 
@@ -154,9 +154,7 @@ def test_on_windows_what_the_two_sizes_read_differently_is_doubtful(monkeypatch)
 
 
 def children():
-    return [
-        each for each in psutil.Process().children() if each.status() != "zombie" and "deskhand.ocr" in each.cmdline()
-    ]
+    return children_with("deskhand.ocr")
 
 
 async def until_none():
