@@ -174,14 +174,6 @@ def test_an_option_is_chosen_in_the_toolkits_way(way, last, desktop, agent):
     assert (window["Colour"].value, window.program.log[-1]) == ("Blue", (*last, "Blue"))
 
 
-def test_a_combo_box_is_pressed_again_when_suggestions_took_the_first_press(desktop, agent):
-    window = desktop.window(combobox("Colour", "Red", "Green"), chooses_option_by="popup")
-    window.popup(text("Manage Passwords"))
-    window.press = lambda *_: delattr(window, "press")
-    assert set_value(agent, window, "combobox", "Green").effect == "confirmed"
-    assert window["Colour"].value == "Green"
-
-
 @pytest.mark.parametrize(
     ("selector", "value", "code", "mention"),
     [

@@ -162,8 +162,7 @@ def _is_suggestion(before: Scene, field: Element, option: Element) -> bool:
 
 async def _choose_from_popup(act: Act, found: Found, value: str) -> None:
     """For a combo box whose options exist only while it is open."""
-    had_popup = bool(act.scene.popups) and State.EXPANDED not in found.element.states and found.window.kind != "popup"
-    if had_popup:
+    if act.scene.popups and State.EXPANDED not in found.element.states and found.window.kind != "popup":
         # Such as a field's suggestions. The press would only close them.
         act.scene = await committing.close_suggestions(act)
     await clicking.press(act, found)
@@ -182,10 +181,6 @@ async def _choose_from_popup(act: Act, found: Found, value: str) -> None:
         ]
 
     options = await act.call.waits.until("options", _OPEN_SECONDS, look)
-    if had_popup and not (options or act.scene.popups):
-        # A busy app may still have spent the press on the suggestions.
-        await clicking.press(act, found)
-        options = await act.call.waits.until("options", _OPEN_SECONDS, look)
     names = [shape(each.element).name for each in options]
     try:
         index = _index_of(value, names)
