@@ -174,6 +174,13 @@ def test_an_option_is_chosen_in_the_toolkits_way(way, last, desktop, agent):
     assert (window["Colour"].value, window.program.log[-1]) == ("Blue", (*last, "Blue"))
 
 
+def test_a_list_that_a_busy_app_opens_late_is_waited_for(desktop, agent):
+    window = desktop.window(combobox("Colour", "Red", "Green"), chooses_option_by="popup")
+    window["Colour"].on_press = lambda: window.program.hang(6)
+    assert set_value(agent, window, "combobox", "Green").effect == "confirmed"
+    assert window["Colour"].value == "Green"
+
+
 @pytest.mark.parametrize(
     ("selector", "value", "code", "mention"),
     [

@@ -16,12 +16,14 @@ from deskhand.engine.session import texts
 from deskhand.engine.session.finding import Found
 from deskhand.engine.tree.rows import label_of, shape
 from deskhand.engine.tree.scenes import Scene
+from deskhand.model.debug import ignoring_codes
 from deskhand.model.elements import Element, Role, State
 from deskhand.model.errors import DeskhandError, quote
 from deskhand.model.gestures import Need, Route
 from deskhand.model.keys import COMMAND, Chord
 
-_OPEN_SECONDS = 3.0
+# On a busy machine Firefox takes seconds over its first list, and is silent for some of them.
+_OPEN_SECONDS = 10.0
 _OPTION_ROLES = (Role.OPTION, Role.MENUITEM, Role.LISTITEM, Role.MENUITEMRADIO, Role.CELL)
 
 
@@ -168,7 +170,12 @@ async def _choose_from_popup(act: Act, found: Found, value: str) -> None:
     await clicking.press(act, found)
 
     async def look() -> list[Found]:
-        act.scene = await act.look(offscreen=True)
+        with ignoring_codes("app_not_responding"):
+            act.scene = await act.look(offscreen=True)
+            return offered()
+        return []
+
+    def offered() -> list[Found]:
         return [
             Found(window, each)
             for window, each in act.scene.elements()
@@ -181,6 +188,10 @@ async def _choose_from_popup(act: Act, found: Found, value: str) -> None:
         ]
 
     options = await act.call.waits.until("options", _OPEN_SECONDS, look)
+    # If the app is silent still, this says so.
+    if not options:
+        act.scene = await act.look(offscreen=True)
+        options = offered()
     names = [shape(each.element).name for each in options]
     try:
         index = _index_of(value, names)
