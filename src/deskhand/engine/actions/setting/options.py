@@ -170,12 +170,7 @@ async def _choose_from_popup(act: Act, found: Found, value: str) -> None:
     await clicking.press(act, found)
 
     async def look() -> list[Found]:
-        with ignoring_codes("app_not_responding"):
-            act.scene = await act.look(offscreen=True)
-            return offered()
-        return []
-
-    def offered() -> list[Found]:
+        act.scene = await act.look(offscreen=True)
         return [
             Found(window, each)
             for window, each in act.scene.elements()
@@ -187,11 +182,13 @@ async def _choose_from_popup(act: Act, found: Found, value: str) -> None:
             )
         ]
 
-    options = await act.call.waits.until("options", _OPEN_SECONDS, look)
-    # If the app is silent still, this says so.
-    if not options:
-        act.scene = await act.look(offscreen=True)
-        options = offered()
+    async def look_unless_silent() -> list[Found]:
+        with ignoring_codes("app_not_responding"):
+            return await look()
+        return []
+
+    # The last look says so if the app is silent still.
+    options = await act.call.waits.until("options", _OPEN_SECONDS, look_unless_silent) or await look()
     names = [shape(each.element).name for each in options]
     try:
         index = _index_of(value, names)
