@@ -1,5 +1,7 @@
 """set_value is `confirmed` only when the app holds what was asked."""
 
+from unittest.mock import call, patch
+
 import pytest
 
 from deskhand.model.elements import State
@@ -179,6 +181,17 @@ def test_a_list_that_a_busy_app_opens_late_is_waited_for(desktop, agent):
     window["Colour"].on_press = lambda: window.program.hang(6)
     assert set_value(agent, window, "combobox", "Green").effect == "confirmed"
     assert window["Colour"].value == "Green"
+
+
+@pytest.mark.parametrize(("value", "reads_all"), [("Green", False), ("green", True)])
+def test_what_is_out_of_view_is_read_only_for_an_option_that_does_not_show(value, reads_all, desktop, agent):
+    window = desktop.window(combobox("Colour", "Red", "Green"), chooses_option_by="popup")
+    window["Colour"].is_lazy, reads = True, []
+    with patch.object(window, "tree", wraps=window.tree) as tree:
+        window["Colour"].on_press = tree.reset_mock
+        window["Colour"].entries[1].on_press = lambda: reads.extend(tree.call_args_list)
+        set_value(agent, window, "combobox", value)
+    assert (call(True) in reads) == reads_all
 
 
 @pytest.mark.parametrize(

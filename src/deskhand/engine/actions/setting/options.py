@@ -164,31 +164,24 @@ def _is_suggestion(before: Scene, field: Element, option: Element) -> bool:
 
 async def _choose_from_popup(act: Act, found: Found, value: str) -> None:
     """For a combo box whose options exist only while it is open."""
+    suggestions = set[object]()
     if act.scene.popups and State.EXPANDED not in found.element.states and found.window.kind != "popup":
-        # Such as a field's suggestions. The press would only close them.
+        # Such as a field's suggestions. The press would only close them. A busy app shows them for a while yet.
         act.scene = await committing.close_suggestions(act)
+        suggestions = {each.element.handle for each in _open_options(act.scene, found.element)}
     await clicking.press(act, found)
 
     async def look() -> list[Found]:
-        act.scene = await act.look(offscreen=True)
-        return [
-            Found(window, each)
-            for window, each in act.scene.elements()
-            if act.scene.popups or act.scene.is_in_unlisted_popup(each)
-            if each.role in _OPTION_ROLES
-            and (
-                act.scene.surface_of(window, each).kind == "popup"
-                or any(above.handle == found.element.handle for above in each.lineage())
-            )
-        ]
-
-    async def look_unless_silent() -> list[Found]:
         with ignoring_codes("app_not_responding"):
-            return await look()
+            act.scene = await act.look()
+            return [each for each in _open_options(act.scene, found.element) if each.element.handle not in suggestions]
         return []
 
-    # The last look says so if the app is silent still.
-    options = await act.call.waits.until("options", _OPEN_SECONDS, look_unless_silent) or await look()
+    options = await act.call.waits.until("options", _OPEN_SECONDS, look)
+    # Only now, since it reads a whole page, which would keep a browser too busy to open the list.
+    if all(shape(each.element).name != value for each in options):
+        act.scene = await act.look(offscreen=True)
+        options = _open_options(act.scene, found.element)
     names = [shape(each.element).name for each in options]
     try:
         index = _index_of(value, names)
@@ -199,6 +192,19 @@ async def _choose_from_popup(act: Act, found: Found, value: str) -> None:
         raise
     await clicking.press(act, options[index])
     note_reading(act, await act.read_back(lambda now: shape(now).value == names[index]))
+
+
+def _open_options(scene: Scene, box: Element) -> list[Found]:
+    return [
+        Found(window, each)
+        for window, each in scene.elements()
+        if scene.popups or scene.is_in_unlisted_popup(each)
+        if each.role in _OPTION_ROLES
+        and (
+            scene.surface_of(window, each).kind == "popup"
+            or any(above.handle == box.handle for above in each.lineage())
+        )
+    ]
 
 
 def _index_of(value: str, names: list[str]) -> int:
