@@ -1,5 +1,8 @@
 """What a reply shows of a window: its rows, what changed, and its text."""
 
+import pytest
+
+from deskhand.engine.tree import rows as tree_rows
 from deskhand.model.elements import State
 from support.memory.widgets import Widget, button, listbox, text, textbox
 
@@ -61,6 +64,29 @@ def test_what_is_scrolled_away_is_counted_and_can_be_asked_for(desktop, agent):
     assert '"Item 77"' in agent("get_window_state", pid=pid, query="Item 77").tree
     assert "only what is in view" in agent("get_window_state", pid=pid, query="Item 7").notes[0]
     assert agent("read_text", pid=pid).result["text"].endswith("Item 98\nItem 99")
+
+
+@pytest.mark.parametrize("how", ["window", "token", "query"])
+def test_the_rows_of_all_that_is_out_of_view_are_made_off_the_event_loop(how, desktop, agent, loop, monkeypatch):
+    pid = desktop.window(listbox("Items", 100, rows_in_view=10)).pid
+    token = agent("get_window_state", pid=pid).token("listbox")
+    run, describe, work, on_loop = loop.run_in_executor, tree_rows.describe, [], []
+
+    def in_thread(*arguments):
+        work.append(arguments)
+        future = run(*arguments)
+        work.pop()
+        return future
+
+    def noted(shown):
+        on_loop.extend([] if work else [shown.name])
+        return describe(shown)
+
+    monkeypatch.setattr(loop, "run_in_executor", in_thread)
+    monkeypatch.setattr(tree_rows, "describe", noted)
+    asked = {"window": {"offscreen": True}, "token": {"offscreen": True, "root": token}}
+    assert "Item 99" in agent("get_window_state", pid=pid, **asked.get(how, {"query": "Item 99"})).tree
+    assert "Item 99" not in on_loop
 
 
 def test_the_pages_of_a_text_add_up_to_it(desktop, agent):

@@ -49,6 +49,8 @@ async def state(call: Call, target: Target, view: View, picture: ScreenshotOptio
         notes.insert(0, scene.main.tree.note)
     if not view.tree:
         return WindowState(targets.describe(call, window), "", screenshot, notes)
+    if view.offscreen and target.token is None:
+        await _make_rows(scene)
     way = _ROWS_ARE_READ if scene.main.read else "Act by x and y from the screenshot"
     if scene.main.tree.root is None:
         notes.insert(0, f"the window has no tree: {scene.main.tree.note}. {way}")
@@ -124,6 +126,11 @@ def _main_text(call: Call, scene: Scene) -> Element:
     return root
 
 
+async def _make_rows(scene: Scene) -> None:
+    for part in scene.parts:
+        await part.make_rows_in_thread()
+
+
 async def _tree(call: Call, target: Target, window: Window, scene: Scene, view: View, notes: list[str]) -> str:
     session = call.session
     sections: dict[Hashable, list[Row]] = {part.window.key: part.rows for part in scene.parts}
@@ -131,7 +138,8 @@ async def _tree(call: Call, target: Target, window: Window, scene: Scene, view: 
         (holder, element), _ = await finding.find(call, target, scene)
         if view.offscreen:
             element = await call.refresh(holder, element, offscreen=True) or element
-        sections = {(holder.id, target.token, view.offscreen): to_rows(shape(element), holder.id)}
+        below = await asyncio.to_thread(lambda: to_rows(shape(element), holder.id))
+        sections = {(holder.id, target.token, view.offscreen): below}
     elif window.kind == "popup" and (popup_rows := scene.popup_rows()):
         sections = {("popup", window.key): popup_rows}
         notes.append(f"this is a popup over window_id={scene.main.window.id}. Escape closes it")
@@ -144,6 +152,8 @@ async def _tree(call: Call, target: Target, window: Window, scene: Scene, view: 
             notes.append("only what is in view was searched: pass offscreen=true for the rest")
         elif not found and target.token is None and not view.offscreen:
             scene = await call.scene(window, offscreen=has_more, afresh=not has_more, ocr=view.ocr is not False)
+            if has_more:
+                await _make_rows(scene)
             found = rendering.matching(scene.rows, view.query)
         gap = gaps.of_scene(scene) if target.token is None else gaps.among(element.walk())
         gap = gap or (_LONG_TEXT if any("total_chars" in each.details for _, each in scene.elements()) else "")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import time
 from collections.abc import Hashable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
@@ -74,6 +75,9 @@ class Part:
 
     @cached_property
     def shown(self) -> Shown | None:
+        return self._shape()
+
+    def _shape(self) -> Shown | None:
         shown = self._published()
         if shown is None and self.read:
             role = {"window": Role.WINDOW, "dialog": Role.DIALOG, "popup": Role.MENU}[self.window.kind]
@@ -102,6 +106,12 @@ class Part:
     @cached_property
     def rows(self) -> list[Row]:
         return to_rows(self.shown, self.window.id) if self.shown else []
+
+    async def make_rows_in_thread(self) -> None:
+        """For a tree with all that is out of view. Its rows can take a second, which the guard takes for a stall."""
+        # Not through the properties: in Python 3.11 each has one lock for all instances.
+        self.shown = shown = await asyncio.to_thread(self._shape)
+        self.rows = await asyncio.to_thread(to_rows, shown, self.window.id) if shown else []
 
 
 @dataclass

@@ -32,6 +32,7 @@ from deskhand.platforms.atspi.unlisted import Unlisted, put_in_cell, widgets_in
 
 _WALK_SECONDS = 20
 _FEW_AWAY = 3
+_NODES_PER_TURN = 2000
 _ACCESSIBLE = "org.a11y.atspi.Accessible"
 _NAME, _CHILD_COUNT = (_ACCESSIBLE, "Name"), (_ACCESSIBLE, "ChildCount")
 _LEAF_ROLES = NUMBER_ROLES | {Role.TEXT, Role.SEPARATOR, Role.IMG}
@@ -222,7 +223,10 @@ class Walk:
         if self._quirks.omits_padding and wanted and not await self._is_old(wanted[0].ref):
             padding.add({node: Rect(*extents) for node, (_, extents) in facts.items() if extents})
         kept = []
-        for node in wanted:
+        for number, node in enumerate(wanted, 1):
+            # A level may hold a whole list, and other calls must not wait for it.
+            if number % _NODES_PER_TURN == 0:
+                await asyncio.sleep(0)
             name, extents = facts.get(node, ("", None))
             self._identify(node, node.role_number, name or "")
             if self._locate(node, extents) or keep_hidden:
