@@ -118,6 +118,25 @@ def test_a_clock_that_ticks_unevenly_is_no_effect(gaps, window, agent, later):
     assert click(agent, window, "Dead").effect == "unknown"
 
 
+@pytest.mark.parametrize("phase", [0.1, 0.5, 0.95])
+@pytest.mark.parametrize("gap", [0.05, 0.2, 0.6])
+def test_a_clock_that_is_missing_for_a_moment_at_each_tick_is_no_effect(phase, gap, window, agent, later):
+    clocks = [window.root.add(text("12:00:00"))]
+
+    def tick(count):
+        clocks.pop().remove()
+        later(gap, lambda: clocks.append(window.root.add(text(f"12:00:{count:02}"))))
+        later(1, tick, count + 1)
+
+    later(phase, tick, 1)
+    assert click(agent, window, "Dead").effect == "unknown"
+
+
+def test_a_number_that_a_click_takes_away_is_an_effect(window, agent):
+    window["Dead"].on_press = window.root.add(text("3 unread")).remove
+    assert click(agent, window, "Dead").effect == "changed"
+
+
 def test_a_counter_that_ticks_as_the_watch_begins_is_no_effect(window, agent, later):
     counter = window.root.add(text("0"))
     for count, seconds in enumerate((0.3, 0.6, 1.6), 1):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -70,6 +71,16 @@ def could_be_ticks(before: Baseline | Look, look: Look, places: set[int]) -> boo
     """Whether only numbers and pixels differ there, as between two readings of a clock or frames of a film."""
     old, new = _published(before.scene.rows if before.scene else []), _published(look.rows)
     return all(_NUMBERS.sub("0", old[at].body) == _NUMBERS.sub("0", new[at].body) for at in places - {PIXELS})
+
+
+def could_be_between_ticks(before: Baseline, look: Look) -> bool:
+    """Whether texts with numbers have gone and nothing has come, as while a page replaces its clock."""
+    old, new = _published(before.scene.rows), _published(look.rows)
+    if look.opened or look.closed or len(new) >= len(old):
+        return False
+    gone = Counter(row.body for row in old) - Counter(row.body for row in new)
+    is_only_gone = gone.total() == len(old) - len(new)
+    return is_only_gone and all(body.startswith("text ") and _NUMBERS.search(body) for body in gone)
 
 
 def shows_a_time(look: Look, places: set[int]) -> bool:

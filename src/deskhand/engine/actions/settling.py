@@ -151,8 +151,9 @@ async def _settle(call: Call, before: Baseline, patience: float) -> tuple[Look, 
             return False
         if had_looked and waited > _RESTLESS_SECONDS + 2 * before.calm_seconds:
             return True
+        quiet_seconds = _TICK_SECONDS if effects.could_be_between_ticks(before, now) else _QUIET_SECONDS
         return (
-            now.began - first.began >= _QUIET_SECONDS + before.calm_seconds
+            now.began - first.began >= quiet_seconds + before.calm_seconds
             and not (before.scene.main.tree.root and any(not each.tree.root for each in now.new_parts))
             and (waited >= patience or _has_effect(before, now))
             and (waited >= before.window_seconds or _has_moved_on(before, now))
