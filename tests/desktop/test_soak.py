@@ -95,7 +95,7 @@ def test_500_dialogs_menus_and_launches_cost_no_key(start, witness, agent, desk,
 
 def test_nothing_stays_held_when_the_daemon_is_struck_at_200_moments(start, witness, agent, desk):
     apps, chance = {each: start(each, ready="button") for each in TOOLKITS}, random.Random(15)
-    path = {"from_x": 200, "from_y": 450, "to_x": 300, "to_y": 480, "duration_s": 0.4}
+    path = {"from_x": 200, "from_y": 350, "to_x": 300, "to_y": 375, "duration_s": 0.4}
     front = {"delivery_mode": "foreground"}
     actions = [
         ("type_text", {"selector": 'textbox "Name"', "text": "z" * 300}),
@@ -127,8 +127,11 @@ def test_nothing_stays_held_when_the_daemon_is_struck_at_200_moments(start, witn
                 assert key_delay(witness) < float("inf"), what
             until(lambda: not is_anything_down(desk.screen) and witness.stack()[-1] == witness.window, 3)
             assert witness.disturbances() == [], what
-        with suppress(RefusedError):
+        try:
             agent.finish(call)
+        except RefusedError as error:
+            # Such a call sends nothing, and so would prove nothing.
+            assert error.code != "invalid_arguments", what
         for _ in range(3):
             listed = agent("list_windows", pid=pid).text
             if "popup" in listed or "dialog" in listed:
