@@ -183,6 +183,16 @@ def test_a_list_that_a_busy_app_opens_late_is_waited_for(desktop, agent):
     assert window["Colour"].value == "Green"
 
 
+def test_suggestions_that_linger_are_not_taken_for_the_list(desktop, agent, later):
+    window = desktop.window(box := combobox("Colour", "Red", "Green"), chooses_option_by="popup")
+    options, box.entries, suggested = box.entries, [], []
+    suggestions = window.popup(Widget("option", "Green", on_press=lambda: suggested.append("Green")))
+    window.on_key["Escape"] = suggestions.on_key["Escape"] = lambda: None
+    box.on_press = lambda: later(1, lambda: (suggestions.close(), window.popup(*options)))
+    assert set_value(agent, window, "combobox", "Green").effect == "confirmed"
+    assert (box.value, suggested) == ("Green", [])
+
+
 @pytest.mark.parametrize(("value", "reads_all"), [("Green", False), ("green", True)])
 def test_what_is_out_of_view_is_read_only_for_an_option_that_does_not_show(value, reads_all, desktop, agent):
     window = desktop.window(combobox("Colour", "Red", "Green"), chooses_option_by="popup")
