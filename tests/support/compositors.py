@@ -117,11 +117,12 @@ class Session:
         """Services that the bus has started are no longer its children, but are still in its session."""
         leaders = {each.pid for each in self._processes}
         members = []
-        for process in psutil.process_iter():
-            with suppress(OSError, psutil.Error):
-                if os.getsid(process.pid) in leaders:
-                    members += [process, *process.children(recursive=True)]
         for end in (psutil.Process.terminate, psutil.Process.kill):
+            # They are listed again, since sway may start another Xwayland as the first one ends.
+            for process in psutil.process_iter():
+                with suppress(OSError, psutil.Error):
+                    if os.getsid(process.pid) in leaders:
+                        members += [process, *process.children(recursive=True)]
             for process in members:
                 with suppress(psutil.Error):
                     end(process)
