@@ -75,10 +75,12 @@ def test_a_launched_gtk4_editor_takes_keys_in_the_background(desk, witness, agen
     person.app.expect(focused=True)
     assert agent("type_text", window_id=window, selector="textbox", text="Grüße, 世界!").effect == "confirmed"
     erased = agent("press_key", window_id=window, key="BackSpace").text
-    noticed = person.disturbances()
-    if desk.name == "gnome" and [each.partition(":")[0] for each in noticed] == ["keys"]:
+    assert (shown := re.search(r'value="([a-z]*)Grüße, 世界"', erased)), erased
+    # A key that is down as the focus returns reaches both windows, so the person may miss none.
+    noticed = person.disturbances() + [f"keys: the editor got {each}" for each in shown[1]]
+    if desk.name == "gnome" and {each.partition(":")[0] for each in noticed} == {"keys"}:
         pytest.xfail("without the extension its window has the focus for a moment as it opens, and got a key")
-    assert noticed == [] and 'value="Grüße, 世界"' in erased
+    assert noticed == []
 
 
 def test_a_qt_app_is_found_though_accessibility_was_off(desk, agent, tmp_path):
