@@ -75,7 +75,8 @@ def test_a_launched_gtk4_editor_takes_keys_in_the_background(desk, witness, agen
     person.app.expect(focused=True)
     assert agent("type_text", window_id=window, selector="textbox", text="Grüße, 世界!").effect == "confirmed"
     erased = agent("press_key", window_id=window, key="BackSpace").text
-    assert (shown := re.search(r'value="([a-z]*)Grüße, 世界"', erased)), erased
+    shown = re.search(r'value="([a-z]*)Grüße, 世界"', erased)
+    assert shown, erased
     # A key that is down as the focus returns reaches both windows, so the person may miss none.
     noticed = person.disturbances() + [f"keys: the editor got {each}" for each in shown[1]]
     if desk.name == "gnome" and {each.partition(":")[0] for each in noticed} == {"keys"}:
