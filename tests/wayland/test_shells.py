@@ -24,7 +24,7 @@ either_way = pytest.mark.parametrize("environment", [{}, XWAYLAND], ids=["waylan
 FRONT = {"delivery_mode": "foreground"}
 NAME, TEXT, MAGENTA = 'textbox "Name"', "Grüße, 世界! 🙂", (255, 0, 255)
 PORTAL_CLIENT = ["/usr/bin/python3", APPS / "portal_client.py", "{log}"]
-_ALT, _TAB, _Q = 56, 15, 16
+_ALT, _SHIFT, _SPACE, _TAB, _Q = 56, 42, 57, 15, 16
 # The editor's id, the way to its Save As, and its dialog's field.
 EDITORS = {
     "gnome+extension": ("org.gnome.TextEditor", "Main Menu > Save As", 'textbox "File Name"'),
@@ -110,6 +110,32 @@ def test_the_person_may_switch_to_a_driven_app(environment, desk, start, witness
     time.sleep(0.5)
     desk.hands.key(_ALT, False)
     until(lambda: listed(desk, form).get("active"))
+
+
+def test_going_to_a_card_just_after_an_action_does_not_wait_for_the_daemon(desk, start, witness, agent):
+    first, second, person = start("gtk3", ready="button"), start("qt", ready="button"), witness(typing=False)
+    desk.settings.write_text('mode = "ask"')
+    # The first card is slow to come, and the second must come while the action's new windows are still held back.
+    asking = agent.begin("click", pid=first.pid, selector='button "Press"')
+    place, daemon = until(desk.allow_button, 40), desk.daemon_pid()
+    desk.hands.move(place[0] + 1, place[1])
+    desk.hands.click(*place)
+    agent.finish(asking)
+    until(lambda: not desk.allow_button())
+    asking = agent.begin("click", pid=second.pid, selector='button "Press"')
+    until(desk.allow_button, 40)
+    os.kill(daemon, signal.SIGSTOP)
+    try:
+        desk.hands.tap(_ALT, _SHIFT, _TAB)
+        # Less than the compositor waits for a daemon that is stuck.
+        time.sleep(2)
+        assert not person.app.state()["focused"]
+    finally:
+        os.kill(daemon, signal.SIGCONT)
+    for key in (_TAB, _TAB, _SPACE):
+        desk.hands.tap(key)
+    agent.finish(asking)
+    second.expect(pressed=1)
 
 
 @either_way

@@ -30,7 +30,7 @@ export class Keeper {
         this._holdsUntil = this._actsUntil = 0;
         this._loan = null;
         this._isRestoring = false;
-        // By id: when the window first showed or had the focus, and for one that was held back, whether it is ours.
+        // By id: when the window first showed or had the focus, and for one that was asked about, whether it is ours.
         this._shownAt = new Map(desktop.views().map(view => [view.id, 0]));
         this._verdicts = new Map();
         this._accept();
@@ -60,7 +60,7 @@ export class Keeper {
         if (this._verdicts.get(id) !== null)
             return;
         this._verdicts.set(id, isOurs);
-        if (!isOurs && !this._loan)
+        if (!isOurs && !this._loan && !this._desktop.views().some(view => view.id === id && view.minimized))
             this.bringForward(id);
     }
 
@@ -113,6 +113,9 @@ export class Keeper {
         const fresh = views.filter(view => !this._shownAt.has(view.id));
         this._shownAt = new Map(views.map(view => [view.id, fresh.includes(view) ? now : this._shownAt.get(view.id)]));
         this._verdicts = new Map([...this._verdicts].filter(([id]) => this._shownAt.has(id)));
+        // One that opens minimised, as the card does, is judged before the person goes to it, so they need not wait.
+        for (const view of fresh.filter(each => this.isBusy && each.minimized && !this._isKnown(each, views)))
+            this._ask(view.id);
         const focused = views.find(view => view.focused), hasMoved = focused && focused.id !== this._home;
         if (this._loan) {
             // Only the person's move to a third app counts.

@@ -44,7 +44,12 @@ export class Desktop {
         this._timers = new Set();
         global.display.connectObject(
             'notify::focus-window', notice,
-            'window-created', (_, window) => window.connectObject('shown', notice, this),
+            'window-created', (_, window) => {
+                // A window that opens minimised is not shown.
+                const noticeMinimized = () => window.minimized && notice();
+                window.connectObject('shown', notice, 'notify::minimized', noticeMinimized, this);
+                noticeMinimized();
+            },
             this);
     }
 
