@@ -5,6 +5,7 @@ import time
 import pytest
 
 from deskhand.model.gestures import Need, Route
+from support.memory import backend
 from support.memory.agent import step
 from support.memory.backend import ROUTES
 from support.memory.widgets import Widget, button, textbox
@@ -167,3 +168,22 @@ def test_without_keys_text_goes_to_the_end_of_a_line_unless_its_caret_was_placed
     if placing:
         agent("select_text", **field, text=placing, selection="cursor_before")
     assert (agent("type_text", **field, text="!").effect, window["Name"].value) == ("confirmed", value)
+
+
+@pytest.mark.parametrize("names_the_app", [True, False])
+def test_a_popup_that_closes_as_a_key_is_aimed_leaves_the_key_to_its_app(names_the_app, desktop, agent, monkeypatch):
+    window, pressed, caught_up = desktop.window(Widget("textbox", "Name")), [], backend._Windows.caught_up
+    window.on_key["F5"] = lambda: pressed.append("F5")
+    suggestions = window.popup(Widget("option", "Green"))
+
+    async def close_first(self, waited_for):
+        if waited_for.id == suggestions.id:
+            suggestions.close()
+        return await caught_up(self, waited_for)
+
+    monkeypatch.setattr(backend._Windows, "caught_up", close_first)
+    if names_the_app:
+        agent("press_key", app="Form", key="F5")
+    else:
+        assert agent.refusal("press_key", window_id=suggestions.id, key="F5").code == "window_not_found"
+    assert pressed == ["F5"] * names_the_app

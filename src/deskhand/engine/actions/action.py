@@ -297,6 +297,21 @@ class Act:
 async def acting(
     call: Call, target: Target, *, with_focus: bool = False, allow_disabled: bool = False
 ) -> AsyncIterator[Act]:
+    begin = partial(_acting, call, target, with_focus, allow_disabled)
+    async with AsyncExitStack() as exits:
+        try:
+            act = await exits.enter_async_context(begin())
+        except DeskhandError as error:
+            # An app's name means its popup only while that is open, and a list of suggestions closes by itself.
+            was_popup = call.window and call.window.kind == "popup" and (target.window_id, target.token) == (None, None)
+            if error.code != "window_not_found" or error.dispatched or not was_popup:
+                raise
+            act = await exits.enter_async_context(begin())
+        yield act
+
+
+@asynccontextmanager
+async def _acting(call: Call, target: Target, with_focus: bool, allow_disabled: bool) -> AsyncIterator[Act]:
     backend, window = call.backend, targets.find_window(call, target)
     async with AsyncExitStack() as exits:
         await exits.enter_async_context(call.desk.turn_at(window.pid))
