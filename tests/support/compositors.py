@@ -37,6 +37,8 @@ _SYSTEM_BUS = """<busconfig><listen>unix:path={folder}/system</listen><auth>EXTE
 
 
 class Session:
+    is_animated = False
+
     def __init__(self):
         # Sockets go here, so the path must be short.
         self.folder = Path(tempfile.mkdtemp(prefix="dh-", dir="/tmp"))
@@ -162,7 +164,7 @@ class Gnome(Session):
     """Without Deskhand's extension."""
 
     name = "gnome"
-    hertz, is_animated = 60, False
+    hertz = 60
 
     def __init__(self, *scales, is_physical=False):
         """A monitor of SIZE at each scale, from left to right. Up to GNOME 49, whole scales are physical by default."""

@@ -109,6 +109,9 @@ class Witness:
             desk.sway(f"[pid={self.app.pid}] focus{'' if beside else covering}")
             if not beside:
                 until(lambda: self._wobble() == list(_POINTER))
+        elif desk.session.is_animated:
+            # While the window zooms open, it hears of a point further to the right.
+            until(lambda: (pointer := self._wobble()) and pointer[0] == _POINTER[0])
         self.settle()
 
     def settle(self):
