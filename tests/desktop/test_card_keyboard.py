@@ -9,7 +9,7 @@ import pytest
 
 from support.agent import Agent, RefusedError
 from support.desk import APPS, App
-from support.person import CARD, MENU
+from support.person import CARD
 from support.waiting import until
 
 TITLE = "Let an agent use this app?"
@@ -213,8 +213,7 @@ def test_the_tray_leads_to_the_card(app, person, desk, agent, tmp_path):
     desk.spawn(["trayer", "--edge", "top", "--align", "left", "--widthtype", "request", "--height", "32"], tmp_path)
     until(lambda: person.core.GetSelectionOwner(person.atom("_NET_SYSTEM_TRAY_S0")).reply().owner)
     asking = Asking(desk, agent, person, app)
-    with person.opening_menu():
-        until(lambda: person.click(14, 16) or time.sleep(0.3) or person.windows(MENU))
+    person.open_tray_menu()
     for key in (DOWN, RETURN):
         person.key(key)
     asking.arrived()

@@ -94,8 +94,7 @@ def test_the_trays_menu_focuses_previews_stops_and_resumes(desk, person, tmp_pat
     live = ["Focus Driven App", "Follow New Targets", "Focus Calling Terminal", "Preview", "Stop"]
 
     def choose(item):
-        with person.opening_menu():
-            person.click(14, 16)
+        person.open_tray_menu()
         place = live.index(item) + 1 if item in live else {"Settings": -1, "Resume": -2}[item]
         for keycode in [*[DOWN if place > 0 else UP] * abs(place), RETURN]:
             person.key(keycode)

@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import NamedTuple
 from unittest import mock
 
@@ -20,6 +20,7 @@ CARD, CURSOR, PREVIEW, BANNER, MENU = (
     f"Deskhand {each}" for each in ("question", "cursor", "preview", "notice", "menu")
 )
 ACCENT = (0x58, 0x47, 0xE8)
+_TRAY_ICON = (14, 16)
 # The column of each button on the card, and its row from the bottom.
 _BUTTONS = {
     "Allow Once": (0, 1),
@@ -92,9 +93,18 @@ class Person(Screen):
         until(lambda: card.id not in [each.id for each in self.windows(CARD)])
         self.move(*pointer)
 
-    @contextmanager
-    def opening_menu(self):
+    def _is_tray_icon_at(self, x, y):
+        window = self.root
+        with suppress(xcffib.Error):
+            while window := self.core.TranslateCoordinates(self.root, window, x, y).reply().child:
+                if self.numbers(window, "_XEMBED_INFO"):
+                    return True
+        return False
+
+    def open_tray_menu(self):
         """Waits until the menu has the keyboard. Qt maps it first, and a key in between goes to the focused window."""
+        # A click before the icon has docked would reach the desktop, and move the focus.
+        until(lambda: self._is_tray_icon_at(*_TRAY_ICON), 40)
         focused = self.focus()
         watched = self.root if focused <= xproto.InputFocus.PointerRoot else focused
 
@@ -108,7 +118,7 @@ class Person(Screen):
             )
 
         listen(xproto.EventMask.FocusChange)
-        yield
+        self.click(*_TRAY_ICON)
         self.wait_for(MENU)
         until(is_grabbed)
         listen(xproto.EventMask.NoEvent)
