@@ -1,6 +1,7 @@
 """Every gesture by pixel on every toolkit, at both scales, judged by the raw events that the app logs."""
 
 import sys
+import time
 from contextlib import suppress
 from functools import partial
 
@@ -59,6 +60,25 @@ def test_native_toolkits_in_the_foreground(toolkit, start, witness, agent, desk)
     agent("get_window_state", pid=app.pid)
     perform_every_gesture(partial(agent, delivery_mode="foreground"), app.pid, app.events)
     assert witness.disturbances() == []
+
+
+@pytest.mark.parametrize(("direction", "button"), [("down", 5), ("right", 7)])
+def test_foreground_notches_that_a_slow_window_manager_holds_reach_the_app(direction, button, start, witness, agent):
+    app = start(PADS["qt"])
+    witness.take_over()
+    agent("get_window_state", pid=app.pid)
+    home = witness.pointer()
+    # As xfwm4 does, it stops the pointer's events at each press, and then passes the press on.
+    frame, mode = witness.core.QueryTree(app.window_id).reply().parent, xproto.GrabMode
+    grab = False, frame, xproto.EventMask.ButtonPress, mode.Sync, mode.Async, 0, 0, button, 0
+    witness.core.GrabButtonChecked(*grab).check()
+    turn = {"direction": direction, "notches": 5}
+    call = agent.begin("scroll", pid=app.pid, x=200, y=200, **turn, observe=False, delivery_mode="foreground")
+    while not (call.done() and witness.pointer() == home):
+        time.sleep(0.1)
+        witness.core.AllowEventsChecked(xproto.Allow.ReplayPointer, 0).check()
+    agent.finish(call)
+    until(lambda: sum(each["kind"] == "wheel" for each in app.events()) == 5, 5)
 
 
 def test_a_foreground_drag_lets_go_when_the_person_takes_the_pointer(start, witness, agent):

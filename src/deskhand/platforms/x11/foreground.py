@@ -6,8 +6,9 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
-from xcffib import xproto
+from xcffib import xinput, xproto
 
+from deskhand.model import polling
 from deskhand.model.apps import Window
 from deskhand.model.debug import ignoring_codes
 from deskhand.model.geometry import Point
@@ -23,6 +24,7 @@ from deskhand.ports import Windows
 
 _Mask = xproto.KeyButMask
 _BUTTONS = _Mask.Button1 | _Mask.Button2 | _Mask.Button3
+_DELIVERY_SECONDS = 2.0
 
 
 class X11Primitives:
@@ -73,6 +75,9 @@ class X11Primitives:
         return landed or self._display.pointer()
 
     async def put_pointer(self, at: Point) -> None:
+        # A window manager such as xfwm4 stops the pointer's events at each press, so its button stays down. Those
+        # that wait behind it would land where the pointer has gone meanwhile, in the person's window.
+        await polling.until_async(lambda: not self._is_button_down(), _DELIVERY_SECONDS)
         xtest_input.send(self._display, PERSON_POINTER, [at])
 
     async def send_keys(self, window: Window, keys: Sequence[Stroke]) -> None:
@@ -108,6 +113,11 @@ class X11Primitives:
             raise out_of_reach(
                 next((each for each in self._windows.all() if display.frame_of(each.id) == on_top), None)
             )
+
+    def _is_button_down(self) -> bool:
+        """The core protocol's mask would leave out the sideways wheel."""
+        display = self._display
+        return any(display.reply(display.extension(xinput).XIQueryPointer(display.root, PERSON_POINTER)).buttons)
 
     async def _has_read(self, window: Window) -> None:
         # A press may well keep the app busy.
