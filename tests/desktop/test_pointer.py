@@ -62,23 +62,48 @@ def test_native_toolkits_in_the_foreground(toolkit, start, witness, agent, desk)
     assert witness.disturbances() == []
 
 
+def hold_presses(witness, app, button):
+    """As xfwm4 does, it stops the pointer's events at each press, until `pass_press_on`."""
+    frame, mode = witness.core.QueryTree(app.window_id).reply().parent, xproto.GrabMode
+    grab = False, frame, xproto.EventMask.ButtonPress, mode.Sync, mode.Async, 0, 0, button, 0
+    witness.core.GrabButtonChecked(*grab).check()
+
+
+def pass_press_on(witness):
+    time.sleep(0.1)
+    witness.core.AllowEventsChecked(xproto.Allow.ReplayPointer, 0).check()
+
+
 @pytest.mark.parametrize(("direction", "button"), [("down", 5), ("right", 7)])
 def test_foreground_notches_that_a_slow_window_manager_holds_reach_the_app(direction, button, start, witness, agent):
     app = start(PADS["qt"])
     witness.take_over()
     agent("get_window_state", pid=app.pid)
     home = witness.pointer()
-    # As xfwm4 does, it stops the pointer's events at each press, and then passes the press on.
-    frame, mode = witness.core.QueryTree(app.window_id).reply().parent, xproto.GrabMode
-    grab = False, frame, xproto.EventMask.ButtonPress, mode.Sync, mode.Async, 0, 0, button, 0
-    witness.core.GrabButtonChecked(*grab).check()
+    hold_presses(witness, app, button)
     turn = {"direction": direction, "notches": 5}
     call = agent.begin("scroll", pid=app.pid, x=200, y=200, **turn, observe=False, delivery_mode="foreground")
     while not (call.done() and witness.pointer() == home):
-        time.sleep(0.1)
-        witness.core.AllowEventsChecked(xproto.Allow.ReplayPointer, 0).check()
+        pass_press_on(witness)
     agent.finish(call)
     until(lambda: sum(each["kind"] == "wheel" for each in app.events()) == 5, 5)
+
+
+def test_a_pointer_that_the_person_moves_while_a_press_is_held_stays_theirs(start, witness, agent):
+    app = start(PADS["qt"])
+    witness.take_over()
+    agent("get_window_state", pid=app.pid)
+    hold_presses(witness, app, 5)
+    turn = {"direction": "down", "notches": 1}
+    call = agent.begin("scroll", pid=app.pid, x=200, y=200, **turn, observe=False, delivery_mode="foreground")
+    until(lambda: witness.core.QueryPointer(witness.root).reply().mask & xproto.KeyButMask.Button5, 10)
+    # Time for the scroll to reach its end, where it waits for the press.
+    time.sleep(0.3)
+    witness.move(5, 5)
+    while not call.done():
+        pass_press_on(witness)
+    agent.finish(call)
+    assert witness.pointer() == (5, 5)
 
 
 def test_a_foreground_drag_lets_go_when_the_person_takes_the_pointer(start, witness, agent):

@@ -60,6 +60,9 @@ class System:
     def pointer(self):
         return self.at
 
+    async def wait_for_presses(self):
+        pass
+
     async def put_pointer(self, at):
         self.at = at
         self.put_back.append("pointer")

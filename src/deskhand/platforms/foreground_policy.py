@@ -65,6 +65,9 @@ class Primitives(Protocol[_Keys]):
     def pointer(self) -> Point | None:
         """None where the system does not tell."""
 
+    async def wait_for_presses(self) -> None:
+        """Until none that was sent is held back, where it would follow the pointer into another window."""
+
     async def put_pointer(self, at: Point) -> None: ...
 
     async def send_keys(self, window: Window, keys: _Keys) -> None:
@@ -105,7 +108,9 @@ class Foreground(Generic[_Keys]):
                     # Before the focus goes back, since the focus may follow the pointer.
                     if home and self._has_pointed and not self._has_person_moved():
                         with ignoring(DeskhandError):
-                            await system.put_pointer(home)
+                            await system.wait_for_presses()
+                            if not self._has_person_moved():
+                                await system.put_pointer(home)
 
     async def keys(self, window: Window, keys: _Keys, hold_s: float = 0) -> None:
         self._check(window)

@@ -77,6 +77,9 @@ class MacPrimitives:
     def pointer(self) -> Point:
         return events.pointer()
 
+    async def wait_for_presses(self) -> None:
+        """The system does not tell which it holds."""
+
     async def put_pointer(self, at: Point) -> None:
         events.put_pointer(at)
 

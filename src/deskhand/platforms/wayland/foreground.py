@@ -95,6 +95,9 @@ class WaylandPrimitives:
     def pointer(self) -> Point | None:
         return None
 
+    async def wait_for_presses(self) -> None:
+        """The compositor does not tell which it holds."""
+
     async def put_pointer(self, at: Point) -> None:
         await self._devices.pointer([at])
         await self._activity.disown_latest()

@@ -90,6 +90,9 @@ class WindowsPrimitives:
         devices.GetCursorPos(byref(found := user.POINT()))
         return Point(found.x, found.y)
 
+    async def wait_for_presses(self) -> None:
+        """The system does not tell which it holds."""
+
     async def put_pointer(self, at: Point) -> None:
         with self._person.not_counting():
             devices.SetCursorPos(*at)

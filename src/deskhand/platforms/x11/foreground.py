@@ -74,10 +74,11 @@ class X11Primitives:
         landed, self._landed = self._landed, None
         return landed or self._display.pointer()
 
-    async def put_pointer(self, at: Point) -> None:
-        # A window manager such as xfwm4 stops the pointer's events at each press, so its button stays down. Those
-        # that wait behind it would land where the pointer has gone meanwhile, in the person's window.
+    async def wait_for_presses(self) -> None:
+        """A window manager such as xfwm4 stops the pointer's events at each press, so its button stays down."""
         await polling.until_async(lambda: not self._is_button_down(), _DELIVERY_SECONDS)
+
+    async def put_pointer(self, at: Point) -> None:
         xtest_input.send(self._display, PERSON_POINTER, [at])
 
     async def send_keys(self, window: Window, keys: Sequence[Stroke]) -> None:
