@@ -27,6 +27,7 @@ from deskhand.model.geometry import Point
 from deskhand.model.gestures import Click, Drag, Route
 from deskhand.platforms.windows import controls, menus, texts
 from deskhand.platforms.windows.automation import Node
+from deskhand.platforms.windows.disabling import Disabler
 from deskhand.terminal import programs
 from deskhand.trust import policy
 from deskhand.win32 import security
@@ -496,6 +497,13 @@ def test_a_window_is_enabled_again_when_the_daemon_that_disabled_it_dies_or_hang
             until(lambda: win32gui.IsWindowEnabled(notepad.id), 60)
         finally:
             end(daemon.pid)
+
+
+def test_no_window_is_disabled_when_the_watchdog_ends_as_it_starts(notepad, monkeypatch, tmp_path):
+    # Python finds no library there.
+    monkeypatch.setenv("PYTHONHOME", str(tmp_path))
+    with Disabler().disabled(notepad.id):
+        assert win32gui.IsWindowEnabled(notepad.id)
 
 
 def test_a_click_is_aimed_through_a_group_box_at_the_control_inside_it():

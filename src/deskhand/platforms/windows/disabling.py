@@ -18,6 +18,7 @@ from deskhand.win32 import console, user
 
 _MARK = "Deskhand.Disabled"
 _LONGEST_SECONDS = 2
+_READY = b"ready\n"
 
 
 class Disabler:
@@ -72,8 +73,14 @@ def _enable(handle: int) -> None:
 
 
 def _start_watchdog() -> subprocess.Popen[bytes]:
-    command = [sys.executable, "-P", "-m", __name__]
-    return subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, creationflags=console.CREATE_NO_WINDOW)
+    """Waits until it runs: its start can still fail after the process exists, as when the daemon ends just then."""
+    command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
+    watchdog = subprocess.Popen(command, bufsize=0, stdin=pipe, stdout=pipe, creationflags=console.CREATE_NO_WINDOW)
+    assert watchdog.stdout
+    if _READY not in watchdog.stdout:
+        watchdog.communicate()
+        raise ChildProcessError("The watchdog ended as it started.")
+    return watchdog
 
 
 def _watch() -> None:
@@ -90,4 +97,6 @@ def _watch() -> None:
 
 
 if __name__ == "__main__":
+    sys.stdout.buffer.write(_READY)
+    sys.stdout.flush()
     _watch()
