@@ -39,6 +39,13 @@ def test_a_thousand_characters_with_hundreds_of_distinct_ones(toolkit, covered, 
     app.expect(name=text)
 
 
+def test_the_focus_is_found_in_a_gtk3_app_that_is_busy(covered, agent):
+    app = covered(["/usr/bin/python3", APPS / "gtk_busy.py", "{log}"], ready="textbox")
+    assert agent("type_text", pid=app.pid, text="one").effect == "confirmed"
+    agent("type_text", pid=app.pid, text="\ttwo")
+    app.expect(texts=["one", "two", ""])
+
+
 @pytest.fixture
 def heard(desk, tmp_path):
     """The file in which a stand-in for a screen reader notes each key."""

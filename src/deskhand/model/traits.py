@@ -35,6 +35,8 @@ class Traits:
     ignores_set_text: bool = False
     # Focusing one of its fields through accessibility raises the window, though focusing its document does not.
     rises_for_fields: bool = False
+    # After the focus has moved, its tree gives it to nothing until the app is next idle.
+    tells_focus_when_idle: bool = False
     # Text that is set in a document is no edit: the app would neither save it nor ask before discarding it.
     forgets_set_text: bool = False
     # Its fields are focused, its rows selected and its menus opened through accessibility, sooner than by a pointer.

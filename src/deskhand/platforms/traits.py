@@ -26,6 +26,7 @@ _ALL = (
         {**_POINTER_FIRST, Need.FOCUS: (_EVENTS, _ACCESSIBILITY)},
         scroll_bars_count_pixels=True,
         wheel_turns_controls=True,
+        tells_focus_when_idle=True,
     ),
     # GTK4 ignores addressed events, and cannot be focused through accessibility.
     Traits(
@@ -61,6 +62,7 @@ _ALL = (
         Toolkit.GTK2,
         {**_POINTER_FIRST, Need.FOCUS: (_EVENTS, _ACCESSIBILITY)},
         wheel_turns_controls=True,
+        tells_focus_when_idle=True,
     ),
     Traits(Toolkit.TK, _POINTER_FIRST, has_tree=False),
     # Swing reads keys only from a hidden window of its own, and only while that has the real focus.

@@ -11,7 +11,7 @@ from functools import partial
 
 from msgspec import structs
 
-from deskhand.engine.actions import clipboard, cursor, routes, settling
+from deskhand.engine.actions import clipboard, cursor, focus, routes, settling
 from deskhand.engine.actions.routes import Facts
 from deskhand.engine.session import finding, page_logs, screenshots, targets
 from deskhand.engine.session.call import Call
@@ -193,10 +193,12 @@ class Act:
             await asyncio.sleep(seconds)
 
     async def look(self, with_focus: bool = False, offscreen: bool = False) -> Scene:
-        """The scene as it is now. No toolkit reports every move of the focus, so that is read afresh."""
+        """The scene as it is now."""
         await self.call.backend.windows.caught_up(self.window)
-        async with self.showing_focus(with_focus):
-            return await self.call.scene(self.scene.main.window, offscreen, afresh=with_focus)
+        if not with_focus:
+            return await self.call.scene(self.scene.main.window, offscreen)
+        async with self.showing_focus():
+            return await focus.scene_with_focus(self.call, self.scene.main.window, offscreen)
 
     @asynccontextmanager
     async def showing_focus(self, wanted: bool = True) -> AsyncIterator[None]:
@@ -331,9 +333,12 @@ async def _acting(call: Call, target: Target, with_focus: bool, allow_disabled: 
         await exits.enter_async_context(driver.input.attention(window, Route.EVENTS))
         await backend.windows.caught_up(window)
         # No toolkit reports all that follows from becoming the active window, and keys must not go by an old focus.
-        afresh, call.desk.last_acted_in = with_focus or call.desk.last_acted_in != window.id, window.id
+        afresh, call.desk.last_acted_in = call.desk.last_acted_in != window.id, window.id
         async with act.showing_focus(with_focus):
-            act.scene = call.touched.before = await call.scene(window, afresh=afresh)
+            act.scene = await (
+                focus.scene_with_focus(call, window) if with_focus else call.scene(window, afresh=afresh)
+            )
+        call.touched.before = act.scene
         if driver.page:
             page_logs.mark(call, driver.page, window)
         if target.names_element:

@@ -217,7 +217,7 @@ async def _receiver(act: Act, chords: Sequence[Chord]) -> Element | None:
     if act.found is None:
         if not act.scene.focused() and act.choose(Need.KEYS) is Route.FOREGROUND:
             await act.prepare(Route.FOREGROUND)
-            act.scene = await act.look()
+            act.scene = await act.look(with_focus=True)
         return text_entry.focused_field(act, act.scene, chords)
     if State.OCR in act.element.states:
         await ocr_input.enter(act, chords)
